@@ -1,5 +1,6 @@
 """The attributes of the GPU rules."""
 
+load("@rules_accel_choices//:pythons.bzl", "HAS_SEVERAL_PYTHONS")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//toolchains/common:any_python.bzl", "for_any_python_unless_used")
@@ -59,7 +60,8 @@ def gpu_rule(vendors, attrs, **kwargs):
             "_shared_headers": attr.label(default = ":headers_for_" + "_".join(vendors), cfg = with_own_flags),
             "_vendors": attr.string_list(default = vendors),
         },
-        cfg = for_any_python_unless_used,
+        # Even where it changes nothing, a rule's transition doubles the time of its analysis.
+        cfg = for_any_python_unless_used if HAS_SEVERAL_PYTHONS else None,
         fragments = ["cpp", "platform"],
         toolchains = use_cc_toolchain() + [optional_toolchain(name) for name in vendors],
         **kwargs
