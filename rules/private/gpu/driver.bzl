@@ -59,7 +59,8 @@ def host_command(ctx, target, compiler, variables = {}, preprocess = False):
     args.add_all(flags[at + 1:], format_each = "--host=%s")
     return struct(
         args = args,
-        env = {"PWD": "/proc/self/cwd"} | cc_common.get_environment_variables(variables = variables, **cxx),
+        # The driver sets PWD. Actions with no variables of their own share one environment in Bazel's memory.
+        env = {name: value for name, value in cc_common.get_environment_variables(variables = variables, **cxx).items() if name != "PWD"},
         files = depset(transitive = [compiler.files, target.cc_toolchain.all_files]),
     )
 

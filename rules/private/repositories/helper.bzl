@@ -6,7 +6,7 @@ load(":go.bzl", "find_go", "go_version", "run_go", "source_root", "write_missing
 visibility("private")
 
 # What `helper protocol` prints.
-_PROTOCOL = "rules_accel helper 7"
+_PROTOCOL = "rules_accel helper 8"
 
 _BUILD = """\
 load("@rules_accel//toolchains/helper:repository.bzl", "helper_toolchain")

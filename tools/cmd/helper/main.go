@@ -21,7 +21,7 @@ import (
 
 // protocol must equal _PROTOCOL in //rules/private/repositories:helper.bzl. Raise
 // both when a verb changes, so that a stale prebuilt helper is refused.
-const protocol = "rules_accel helper 7"
+const protocol = "rules_accel helper 8"
 
 func main() {
 	err := run(os.Args[0], os.Args[1:])

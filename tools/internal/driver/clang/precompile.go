@@ -20,11 +20,8 @@ type precompiled struct {
 	Prelude prelude
 }
 
-// anyRoot is the PWD of every action. A precompiled header names its files by absolute paths, which so hold in any sandbox.
-const anyRoot = "/proc/self/cwd"
-
 // unsuitedFlags begin the options whose output records the files or the order of reading, that have
-// precompiled headers of their own, or that would hide anyRoot from runPrecompiled.
+// precompiled headers of their own, or that would hide job.AnyRoot from runPrecompiled.
 var unsuitedFlags = []string{
 	"-fsanitize", "-fprofile", "-ftest-coverage", "--coverage", "-fxray", "-fopenmp", "-save-temps", "--save-temps", "-fgpu-rdc", "-fcuda-rdc",
 	"-fmodule", "-include-pch",
@@ -140,13 +137,13 @@ func (j compiler) precompiledArgs(preludes []prelude) ([]string, error) {
 	return args, nil
 }
 
-// runPrecompiled tries a compile with precompiled headers. It leaves a failure, and anything
-// that shows the other names of the headers' files, to the plain compile.
+// runPrecompiled tries a compile with precompiled headers. Those name their files below job.AnyRoot, which
+// holds in any sandbox. It leaves a failure, and anything that shows such a name, to the plain compile.
 func (j compiler) runPrecompiled(c command, args []string) (done bool) {
 	output, said, err := j.ask(c, "precompiled", args)
 	said = append(output, said...)
 	result, readErr := os.ReadFile(j.Output)
-	if err != nil || readErr != nil || bytes.Contains(said, []byte(anyRoot)) || bytes.Contains(said, []byte(builtInFile)) || bytes.Contains(result, []byte(anyRoot)) {
+	if err != nil || readErr != nil || bytes.Contains(said, []byte(job.AnyRoot)) || bytes.Contains(said, []byte(builtInFile)) || bytes.Contains(result, []byte(job.AnyRoot)) {
 		return false
 	}
 	j.Stderr.Write(said)

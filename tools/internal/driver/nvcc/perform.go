@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rules-accel/rules_accel/tools/internal/driver/job"
@@ -25,8 +24,7 @@ func (j compiler) runStep(s step, st *stage) ([]byte, error) {
 			program = inNVVM
 		}
 	}
-	// With this PWD, debug information names the sources as that of Bazel's C++ actions does.
-	return j.Capture(program, args, append(slices.Clone(st.Env), "PWD=/proc/self/cwd"))
+	return j.Capture(program, args, st.Env)
 }
 
 func (j compiler) perform(st *stage) error {

@@ -78,9 +78,9 @@ func StandIn(nvccArgs []string) error {
 		nvccArgs[i] = os.Getenv(sourceVar)
 	}
 	args := hostCommand{command[0], command[1:], last, os.Getenv(ownStandardVar) != ""}.args(nvccArgs)
-	// As in Bazel's own C++ actions, this keeps the sandbox's path out of debug information.
+	// nvcc's shell may have changed PWD.
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PWD=") })
-	return syscall.Exec(compiler, append([]string{command[0]}, args...), append(env, "PWD=/proc/self/cwd"))
+	return syscall.Exec(compiler, append([]string{command[0]}, args...), append(env, "PWD="+job.AnyRoot))
 }
 
 // args returns the real compiler's arguments for one of nvcc's calls.
