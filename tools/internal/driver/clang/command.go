@@ -4,6 +4,7 @@ package clang
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -77,10 +78,19 @@ func (j compiler) ask(c command, name string, args []string) (output, diagnostic
 	if err := argfile.Write(params, args); err != nil {
 		return nil, nil, err
 	}
+	// Megabytes of preprocessed text are much cheaper to read from a file than from a pipe.
+	file, err := os.Create(j.InScratch(name + ".stdout"))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
 	var said bytes.Buffer
 	cmd := j.Command(c.program, []string{"@" + params}, nil)
-	cmd.Stderr = &said
-	output, err = cmd.Output()
+	cmd.Stdout, cmd.Stderr = file, &said
+	if err := cmd.Run(); err != nil {
+		return nil, said.Bytes(), err
+	}
+	output, err = os.ReadFile(file.Name())
 	return output, said.Bytes(), err
 }
 

@@ -86,9 +86,9 @@ func enteredFiles(text []byte) []string {
 	return files
 }
 
-// CutReports takes our make rules out of a compiler's output, and returns their prerequisites.
+// CutReports takes our make rules out of a compiler's output, in place, and returns their prerequisites.
 func CutReports(output []byte) (rest []byte, files []string) {
-	rest = make([]byte, 0, len(output))
+	rest = output[:0]
 	inRule := false
 	for line := range bytes.Lines(output) {
 		if !inRule {
