@@ -114,6 +114,21 @@ func TestUnusualHostToolchains(t *testing.T) {
 	})
 }
 
+func TestAToolchainThatUsesPWDLeavesNoSandboxPath(t *testing.T) {
+	bazeltest.Run(t, bazeltest.Recent, "own_toolchain", func(p *project) {
+		p.Need(testbed.CUDA12, testbed.ROCm, testbed.Clang)
+		p.Write("own/host_cxx.sh", strings.Replace(p.Read("own/host_cxx.sh"), "-DFROM_WRAPPER=1", `-isystem "$PWD/bundled"`, 1))
+		p.Write("bundled/where.h", "const char* Where() { return __FILE__; }\n")
+		p.Write("kernel.cu", "#include <where.h>\n")
+		p.Write("BUILD.bazel", `load("@rules_accel//rules:gpu.bzl", "gpu_library")
+gpu_library(name = "kernel", srcs = ["kernel.cu", "bundled/where.h"])`)
+		for _, compiler := range compilers {
+			p.Do("build", append(compiler, "--extra_toolchains=//own:for_anything", "//:kernel")...)
+			p.Tool("strings", "bazel-bin/libkernel.a").Says("bundled/where.h").Lacks("execroot")
+		}
+	})
+}
+
 func TestRejectedHostCompiler(t *testing.T) {
 	bazeltest.Run(t, bazeltest.Recent, "flags own_toolchain", func(p *project) {
 		p.Need(testbed.CUDA12, testbed.Clang)

@@ -4,6 +4,7 @@ package driver
 import (
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/rules-accel/rules_accel/tools/internal/driver/clang"
 	"github.com/rules-accel/rules_accel/tools/internal/driver/job"
@@ -25,6 +26,10 @@ var compilers = map[toolkit.Compiler]compiler{
 }
 
 func run(verb string, args []string, stderr io.Writer, choose func(compiler) work) error {
+	// Every program that the action starts inherits this, also one that is only asked a question.
+	if err := os.Setenv("PWD", job.AnyRoot); err != nil {
+		return err
+	}
 	return job.Run(args, stderr, func(j *job.Job) error {
 		do := choose(compilers[j.SDK.Compiler])
 		if do == nil {

@@ -26,7 +26,7 @@ func (j *Job) Execute(program string, args, env []string, advise Adviser) error 
 	return j.Report(program, diagnostics, err, advise)
 }
 
-// AnyRoot is the PWD of every compiler. As in Bazel's own C++ actions, it keeps the sandbox's path out of what they write.
+// AnyRoot is the PWD of every action. As in Bazel's own C++ actions, it keeps the sandbox's path out of what they write.
 const AnyRoot = "/proc/self/cwd"
 
 // Command returns a program that is ready to run in this job.
@@ -34,7 +34,7 @@ func (j *Job) Command(program string, args, env []string) *exec.Cmd {
 	// nvcc would add these to every command line, unseen by Bazel's cache.
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "NVCC_") })
 	cmd := exec.Command(program, args...)
-	cmd.Env = append(append(inherited, "TMPDIR="+j.Scratch, "PWD="+AnyRoot), env...)
+	cmd.Env = append(append(inherited, "TMPDIR="+j.Scratch), env...)
 	return cmd
 }
 
