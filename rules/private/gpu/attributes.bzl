@@ -60,7 +60,7 @@ def gpu_rule(vendors, attrs, **kwargs):
             "_shared_headers": attr.label(default = ":headers_for_" + "_".join(vendors), cfg = with_own_flags),
             "_vendors": attr.string_list(default = vendors),
         },
-        # Even where it changes nothing, a rule's transition doubles the time of its analysis.
+        # Even where it changes nothing, a rule's transition slows its analysis.
         cfg = for_any_python_unless_used if HAS_SEVERAL_PYTHONS else None,
         fragments = ["cpp", "platform"],
         toolchains = use_cc_toolchain() + [optional_toolchain(name) for name in vendors],
