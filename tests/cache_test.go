@@ -111,7 +111,8 @@ func TestAnEditRerunsOnlyWhatItTouches(t *testing.T) {
 			},
 		} {
 			writeEditable(p)
-			p.Flags = []string{test.platform, test.flag + test.archs}
+			// The define keeps out the precompiled headers that other tests left on this server.
+			p.Flags = []string{test.platform, test.flag + test.archs, "--copt=-DEDITED"}
 			p.Do("build", "//:main")
 			expect := func(edit, want string, flags ...string) {
 				if got := compiles(p, append(flags, "//:main")...); got != want {
