@@ -1,6 +1,6 @@
 """The attributes of the GPU rules."""
 
-load("@rules_accel_choices//:pythons.bzl", "HAS_SEVERAL_PYTHONS")
+load("@rules_accel_bazel//:pythons.bzl", "HAS_SEVERAL_PYTHONS")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//toolchains/common:any_python.bzl", "for_any_python_unless_used")

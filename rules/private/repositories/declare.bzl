@@ -33,8 +33,7 @@ def _declare_pins(tags, versions):
         pins[name] = {choice: declare_downloads(name, tags, targets, choice, own[0]) for choice in [""] + own[1:]}
     return pins
 
-def _declare_sdks(tags):
-    versions = versions_of(tags)
+def _declare_sdks(tags, versions):
     pins = _declare_pins(tags, versions)
     choices_repository(name = "rules_accel_choices", versions = versions, apart = json.encode({
         pin.family: {"components": pin.manifests.apart.keys(), "pinned": [choice for choice, downloads in pins[name].items() if downloads.apart]}
@@ -60,10 +59,11 @@ def declare_repositories(tags, go_sdk):
       tags: A list of what new_tag returns.
       go_sdk: The label of a file at the root of rules_go's SDK, or "".
     """
-    bazel_repository(name = "rules_accel_bazel")
+    versions = versions_of(tags)
+    bazel_repository(name = "rules_accel_bazel", has_several_pythons = len(versions["python"]) > 1)
     command_repository(name = "rules_accel_command", go_sdk = go_sdk)
     configs_repository(name = "rules_accel_configs")
     gpus_repository(name = "rules_accel_gpus")
     present_gpus_repository(name = "rules_accel_present_gpus")
     _declare_helpers(tags, go_sdk)
-    _declare_sdks(tags)
+    _declare_sdks(tags, versions)
