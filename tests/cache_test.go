@@ -94,6 +94,8 @@ int main() {}
 
 func TestAnEditRerunsOnlyWhatItTouches(t *testing.T) {
 	bazeltest.Run(t, bazeltest.Usually(bazeltest.Recent, bazeltest.Bzlmod), "", func(p *project) {
+		// On the shared server, what other tests have built would spare some of these actions.
+		p = p.Fresh("")
 		p.Need(testbed.CUDA12, testbed.ROCm)
 		for _, test := range []struct {
 			platform, flag, archs, more string
@@ -111,8 +113,7 @@ func TestAnEditRerunsOnlyWhatItTouches(t *testing.T) {
 			},
 		} {
 			writeEditable(p)
-			// The define keeps out the precompiled headers that other tests left on this server.
-			p.Flags = []string{test.platform, test.flag + test.archs, "--copt=-DEDITED"}
+			p.Flags = []string{test.platform, test.flag + test.archs}
 			p.Do("build", "//:main")
 			expect := func(edit, want string, flags ...string) {
 				if got := compiles(p, append(flags, "//:main")...); got != want {
