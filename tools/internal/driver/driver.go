@@ -4,7 +4,6 @@ package driver
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/rules-accel/rules_accel/tools/internal/driver/clang"
 	"github.com/rules-accel/rules_accel/tools/internal/driver/job"
@@ -26,8 +25,8 @@ var compilers = map[toolkit.Compiler]compiler{
 }
 
 func run(verb string, args []string, stderr io.Writer, choose func(compiler) work) error {
-	// Every program that the action starts inherits this, also one that is only asked a question.
-	if err := os.Setenv("PWD", job.AnyRoot); err != nil {
+	// This comes first, because a program that is only asked a question needs it too.
+	if err := job.UseAnyRoot(); err != nil {
 		return err
 	}
 	return job.Run(args, stderr, func(j *job.Job) error {

@@ -29,6 +29,9 @@ func (j *Job) Execute(program string, args, env []string, advise Adviser) error 
 // AnyRoot is the PWD of every action. As in Bazel's own C++ actions, it keeps the sandbox's path out of what they write.
 const AnyRoot = "/proc/self/cwd"
 
+// UseAnyRoot makes AnyRoot the PWD of every program that this process starts or becomes.
+func UseAnyRoot() error { return os.Setenv("PWD", AnyRoot) }
+
 // Command returns a program that is ready to run in this job.
 func (j *Job) Command(program string, args, env []string) *exec.Cmd {
 	// nvcc would add these to every command line, unseen by Bazel's cache.

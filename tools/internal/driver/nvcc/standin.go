@@ -79,8 +79,10 @@ func StandIn(nvccArgs []string) error {
 	}
 	args := hostCommand{command[0], command[1:], last, os.Getenv(ownStandardVar) != ""}.args(nvccArgs)
 	// nvcc's shell may have changed PWD.
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PWD=") })
-	return syscall.Exec(compiler, append([]string{command[0]}, args...), append(env, "PWD="+job.AnyRoot))
+	if err := job.UseAnyRoot(); err != nil {
+		return err
+	}
+	return syscall.Exec(compiler, append([]string{command[0]}, args...), os.Environ())
 }
 
 // args returns the real compiler's arguments for one of nvcc's calls.
